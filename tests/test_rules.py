@@ -80,6 +80,15 @@ def test_pearce_generalises_by_likeness_and_solves_patterning():
     assert list(table[table.probe].prediction[::2]) == exactly([1, 1, 0])
 
 
+def test_pearces_pairs_of_cues_predict_what_his_list_of_compounds_does():
+    x, us, found = trials("pearce", beta_on=0.3, beta_off=0.1)
+    likeness = (x @ x.T) ** 2 / np.outer(x.sum(axis=1), x.sum(axis=1))
+    gains = np.zeros(len(x))  # what each trial added to its own compound
+    for t in range(len(x)):
+        assert found[t] == exactly(likeness[t] @ gains)
+        gains[t] = (0.3 if us[t] else 0.1) * (us[t] - likeness[t] @ gains)
+
+
 def test_latent_cause_by_hand():
     # A+ gives the first cause a strength of 1. On A- it scores 4/3 × exp(−5) against a new cause's
     # 1. At the probe the weights are 1/2 × 4/3 for the first, 4/3 for the second, 1 for a third.
@@ -174,7 +183,7 @@ def test_a_function_that_forgets_to_change_v_is_told_so():
         ({"rule": lambda V, x, us: V + x}, "in place and return nothing"),
         ({"rule": lambda V, x, us, rate: None}, "'rate' .* needs a number"),
         ({"rule": lambda V, x, us, lambda_=2: None}, "belongs to the experiment"),
-        ({"rule": "pearce", "design": "/".join(f"9({n})+" for n in range(900))}, "the limit is"),
+        ({"rule": "pearce", "design": "/".join(f"40({n})+" for n in range(900))}, "the limit is"),
     ],
 )
 def test_bad_input_is_refused(arguments, message):

@@ -4,9 +4,9 @@
     predict(memory, x, p)           how much US the cues `x` lead it to expect; changes nothing
     learn(memory, x, us, alpha, p)  changes the memory, after a trial with `us` as its outcome
 
-`memory` is an array of floats, of shape `Rule.shape(cues, compounds)`, where `compounds` is how
-many different `x` there can be. `x` has 1 for each cue that is present and 0 for the others,
-`alpha` has each cue's salience, and `p` has the other parameters, in the order of `Rule.numbers`.
+`memory` is an array of floats, of shape `Rule.shape(cues)`. `x` has 1 for each cue that is
+present and 0 for the others, `alpha` has each cue's salience, and `p` has the other parameters, in
+the order of `Rule.numbers`.
 The functions use only loops and arithmetic, and make no arrays. numba compiles them, and Python
 runs them as they are.
 """
@@ -71,9 +71,10 @@ class Rule:
     year: int  # of the idea; rules are listed in this order
     parameters: Mapping[str, Parameter]
     learn: Callable[[Array, Array, float, Array, Array], None]
-    shape: Callable[[int, int], tuple[int, int]] = lambda cues, compounds: (1, cues)
+    shape: Callable[[int], tuple[int, int]] = lambda cues: (1, cues)
     start: Callable[[Array, Array, Array], None] = blank
     predict: Callable[[Array, Array, Array], float] = summed
+    keeps_strengths: bool = True  # whether the memory's first row is what each cue alone predicts
 
     @property
     def numbers(self) -> list[str]:
@@ -133,5 +134,5 @@ def from_function(function: Callable[..., Any]) -> Rule:
         if function(memory[0], x.copy(), us, **{n: offered[n] for n in wanted}) is not None:
             raise ValueError(f"The rule {name} must change V in place and return nothing, {usage}")
 
-    rule = Rule(name, name, 0, parameters, learn, shape=lambda cues, compounds: (2, cues))
+    rule = Rule(name, name, 0, parameters, learn, shape=lambda cues: (2, cues))
     return rule

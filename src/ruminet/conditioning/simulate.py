@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ruminet.conditioning.parameters import Experiment
-from ruminet.conditioning.rule import Array, Rule, summed
+from ruminet.conditioning.rule import Array, Rule
 from ruminet.conditioning.rules import AnyRule, as_rule
 from ruminet.conditioning.schedule import Runner, Schedule, plainly, schedule
 
@@ -33,7 +33,7 @@ class Course(NamedTuple):
 def loop(rule: Rule) -> Callable[..., None]:
     """The loop over subjects and trials, for one rule. It leaves an empty result unfilled."""
     start, predict, learn = rule.start, rule.predict, rule.learn
-    is_a_sum = predict is summed
+    keeps_strengths = rule.keeps_strengths
 
     def one_subject(
         memory: Array,
@@ -54,7 +54,7 @@ def loop(rule: Rule) -> Callable[..., None]:
             if not probe[kind]:
                 learn(memory, x[kind], us[kind], alpha, p)
             for i in range(strengths.shape[1]):
-                if is_a_sum:
+                if keeps_strengths:
                     strengths[trial, i] = memory[0, i]
                 else:
                     lone_cue[i] = 1
@@ -97,9 +97,9 @@ def follow(
 ) -> Course:
     """One group's course. `alphas` and `values` have a row for each subject."""
     subjects, length = trials.orders.shape
-    kinds, cues = trials.x.shape
-    shape = rule.shape(cues, kinds)
-    readings = 1 if rule.predict is summed else 1 + cues
+    cues = trials.x.shape[1]
+    shape = rule.shape(cues)
+    readings = 1 if rule.keeps_strengths else 1 + cues
     if (steps := subjects * length * shape[0] * shape[1] * readings) > MOST_STEPS:
         raise ValueError(
             f"Under {rule.name} this design takes about {steps:,} steps; the limit is "

@@ -153,7 +153,7 @@ def least_sd(layout: Layout) -> float:
 
 def surface_of(model: Model, layout: Layout, batch: Batch) -> Callable[..., Surface]:
     """A function of people in the batch, and a row of the free parameters' positions for each."""
-    free, shape = model.free, model.rule.shape(layout.x.shape[1], len(layout.x))
+    free, shape = model.free, model.rule.shape(layout.x.shape[1])
     learning = [i for i, name in enumerate(free) if name not in model.weights]
     kept = [*learning, *(len(learning) + model.weights.index(n) for n in free[len(learning) :])]
     floor = least_sd(layout) if layout.kind == "rating" else 0.0

@@ -170,7 +170,7 @@ def simulate(
     spans = np.column_stack([first, first + layout.people["length"]])
     each = spans, model.for_rule(values), np.column_stack([values[name] for name in model.weights])
     task = layout.offered, answered, payoffs, layout.fresh, layout.kind == "choice", layout.x
-    shape = model.rule.shape(layout.x.shape[1], len(layout.x))
+    shape = model.rule.shape(layout.x.shape[1])
     quickly(_loop(model.rule), each, advantages, *task, shape)
 
     best, back = advantages.argmax(axis=1), np.argsort(layout.rows)

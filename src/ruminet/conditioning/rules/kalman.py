@@ -44,7 +44,7 @@ RULE = Rule(
         "drift_variance": Parameter(0.01, (0, 1000), (0.001, 0.1), "doubt added on each trial"),
         "noise_variance": Parameter(1.0, (1e-6, 1000), (0.2, 2), "noise expected in the outcome"),
     },
-    shape=lambda cues, compounds: (2 + cues, cues),
+    shape=lambda cues: (2 + cues, cues),
     start=start,
     learn=learn,
 )

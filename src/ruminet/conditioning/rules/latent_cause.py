@@ -85,7 +85,8 @@ RULE = Rule(
             0.1, (1e-6, 1000), (0.02, 0.5), "how much a cause's outcome is expected to vary"
         ),
     },
-    shape=lambda cues, compounds: (MOST_CAUSES + 1, 2 * cues + 2),
+    shape=lambda cues: (MOST_CAUSES + 1, 2 * cues + 2),
     predict=predict,
     learn=learn,
+    keeps_strengths=False,
 )

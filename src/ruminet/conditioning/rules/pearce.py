@@ -4,41 +4,34 @@ S(x, c) = (cues in common / cues in x) (cues in common / cues in c)
 prediction = Σ_c S(x, c) V_c, over the compounds c met so far
 ΔV_x = β (λ − prediction)
 
-Each row of the memory is a compound: its cues, then how many they are, then its strength.
+The compounds need not be listed. The square of the cues in common counts the pairs of cues (i, j)
+that x and c share. So the memory keeps, for each pair, the sum M_ij of V_c / (cues in c) over the
+compounds that hold both. Then prediction = Σ_ij x_i x_j M_ij / (cues in x).
 """
 
 from ruminet.conditioning.rule import BETA_OFF, BETA_ON, Array, Rule
 
-SIZE, STRENGTH = -2, -1
-
-
-def likeness(memory: Array, c: int, x: Array) -> float:
-    common, present = 0.0, 0.0
-    for i in range(len(x)):
-        common += memory[c, i] * x[i]
-        present += x[i]
-    return common * common / (present * memory[c, SIZE]) if common else 0.0
-
 
 def predict(memory: Array, x: Array, p: Array) -> float:
-    total = 0.0
-    for c in range(len(memory)):
-        total += likeness(memory, c, x) * memory[c, STRENGTH]
-    return total
+    M, total, present = memory[1:], 0.0, 0
+    for i in range(len(x)):
+        if x[i]:
+            present += 1
+            for j in range(len(x)):
+                total += M[i, j] * x[j]
+    return total / max(present, 1)
 
 
 def learn(memory: Array, x: Array, us: float, alpha: Array, p: Array) -> None:
     beta_on, beta_off = p
+    V, M = memory[0], memory[1:]  # V is what each cue predicts alone
     beta = beta_on if us else beta_off
-    error = us - predict(memory, x, p)
-    for c in range(len(memory)):
-        if memory[c, SIZE] == 0:  # a free row: this compound is new
-            for i in range(len(x)):
-                memory[c, i] = x[i]
-                memory[c, SIZE] += x[i]
-        if likeness(memory, c, x) == 1:
-            memory[c, STRENGTH] += beta * error
-            break
+    change = beta * (us - predict(memory, x, p)) / max(x.sum(), 1)
+    for i in range(len(x)):
+        if x[i]:
+            V[i] += change
+            for j in range(len(x)):
+                M[i, j] += change * x[j]
 
 
 # There is no salience, so β stands for the other rules' α times β.
@@ -50,7 +43,7 @@ RULE = Rule(
         "beta_on": BETA_ON._replace(default=0.16, sensible=(0.02, 0.36)),
         "beta_off": BETA_OFF._replace(default=0.16, sensible=(0.02, 0.36)),
     },
-    shape=lambda cues, compounds: (compounds, cues + 2),
+    shape=lambda cues: (1 + cues, cues),
     predict=predict,
     learn=learn,
 )

@@ -38,7 +38,7 @@ RULE = Rule(
             0.2, (0, 1), (0.05, 0.8), "how fast attention follows surprise"
         ),
     },
-    shape=lambda cues, compounds: (2, cues),
+    shape=lambda cues: (2, cues),
     start=start,
     learn=learn,
 )

@@ -35,6 +35,6 @@ RULE = Rule(
             0.5, (0, 1), (0.1, 0.9), "salience of a missing cue, as a share of its usual salience"
         ),
     },
-    shape=lambda cues, compounds: (1 + cues, cues),
+    shape=lambda cues: (1 + cues, cues),
     learn=learn,
 )
