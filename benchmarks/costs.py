@@ -52,7 +52,7 @@ def scaling() -> Iterator[dict[str, Any]]:
     """Ten times the job. No row's arithmetic grows by more than ten times."""
     brief, truth = rn.Training(max_epochs=20), {"rate": 0.3, "theta": 4, "kappa": 0.5}
 
-    even = rn.Task(threshold=1000, timeout=100)  # so that every trial is as long
+    even = rn.Task(timeout=100)  # so that no trial runs on for long
 
     def experiment(networks: int, words: int) -> Callable[[], Any]:
         def work() -> Any:

@@ -18,7 +18,6 @@ def fresh(tmp_path, monkeypatch):
         names = {"__name__": __name__}
         exec(compile(SOURCE, path, "exec"), names)
         double = compiling.kernel(names["double"])
-        compiling.ready(double, 0)
         assert double(21) == 42
         return "loaded" if double.stats.cache_hits else "compiled"
 

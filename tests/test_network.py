@@ -18,7 +18,7 @@ from scipy import stats
 import ruminet as rn
 from ruminet.fast import draws, lanes
 from ruminet.network import plain
-from ruminet.network.equations import split
+from ruminet.network.layout import split
 from ruminet.network.parameters import PROTOCOL_CHOICES, Specification
 from ruminet.training import untrained
 

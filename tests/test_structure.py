@@ -11,7 +11,7 @@ from scipy.special import expit
 import ruminet as rn
 from ruminet.fast import draws
 from ruminet.network import archive, plain
-from ruminet.network.equations import split
+from ruminet.network.layout import split
 from ruminet.network.parameters import Specification
 from ruminet.studies.claims.parameters import changed
 from ruminet.studies.effects import nearest_valence

@@ -8,12 +8,14 @@ from pydantic import Field
 
 from ruminet.fast.compiling import kernel
 from ruminet.fast.draws import keys, shuffle, stream
-from ruminet.fast.lanes import LANES, floats, lane, spread, tanh, zeros
+from ruminet.fast.lanes import NARROW, WIDE, floats, lane, tanh, zeros
 from ruminet.fast.running import run
+from ruminet.fast.tiles import fetch, padded
 from ruminet.records import Run
 
 MOST_NUMBERS = 250_000_000  # in the weights, errors and trial orders of one call: 2 GB
 INITIAL_SD = 0.01
+SMALL = 100  # weights, below which a wide number of networks fits the nearest cache
 
 
 class Lesson(NamedTuple):
@@ -27,35 +29,34 @@ class Lesson(NamedTuple):
 
 
 @kernel
-def learn(weights: Any, orders: Any, states: Any, sse: Any, lesson: Lesson) -> None:
+def learn(weights: Any, orders: Any, states: Any, sse: Any, lesson: Lesson, lanes: Any) -> None:
     """Train `weights` in place, and fill in `sse`. All arrays have the network as first axis.
 
     `orders` has a row of pattern numbers for each epoch, or one that every epoch reshuffles.
     """
     networks, n, m = weights.shape
-    w, shown, y = zeros(m * n).reshape(m, n), zeros(n + m), zeros(m)
-    each_w, each_shown = floats(w), floats(shown)  # the same memory, lane by lane
-    for first in range(0, networks, LANES):
-        present = min(LANES, networks - first)
+    w, shown = zeros(m * n, lanes).reshape(m, n), zeros(lesson.patterns.shape[1], lanes)
+    each_w, rows = floats(w), np.zeros(len(lanes), np.int64)  # each_w is w, lane by lane
+    for first in range(0, networks, len(lanes)):
+        present = min(len(lanes), networks - first)
         for k, i, j in np.ndindex(present, n, m):
             each_w[j, i, k] = weights[first + k, i, j]
         for epoch in range(sse.shape[1]):
-            order, total = orders[first : first + present, epoch % orders.shape[1]], spread(0)
+            order, total = orders[first : first + present, epoch % orders.shape[1]], 0.0
             for k in range(present if lesson.shuffled else 0):
                 shuffle(orders[first + k, 0], states, first + k)
             for trial in range(order.shape[1]):
-                for i in range(n + m):
-                    for k in range(LANES):  # a fixed count is faster: spare lanes copy the last
-                        each_shown[i, k] = lesson.patterns[order[min(k, present - 1), trial], i]
+                for k in range(present):
+                    rows[k] = order[k, trial]
+                fetch(shown, lesson.patterns, rows)
                 for j in range(m):
-                    z = spread(0)
+                    z = 0.0
                     for i in range(n):
                         z += w[j, i] * shown[i]
-                    y[j] = 0.5 + 0.5 * tanh(0.5 * z) if lesson.logistic else z
-                for j in range(m):
-                    error = shown[n + j] - y[j]
+                    y = 0.5 + 0.5 * tanh(0.5 * z) if lesson.logistic else z
+                    error = shown[n + j] - y
                     total += error * error
-                    step = lesson.rate * (error * (y[j] * (1 - y[j])) if lesson.slope else error)
+                    step = lesson.rate * (error * (y * (1 - y)) if lesson.slope else error)
                     for i in range(n):
                         w[j, i] += shown[i] * step
             for k in range(present):
@@ -160,12 +161,13 @@ def delta_rule(
         initial_weights = stream(s.seed, "weights").normal(0, INITIAL_SD, shape)
     weights = _for_each("initial_weights", _numbers("initial_weights", initial_weights), *shape)
 
-    patterns = np.column_stack([x, y]).copy("C")
+    patterns = padded(np.column_stack([x, y])).copy("C")
     slope = logistic and s.loss == "squared"
     lesson = Lesson(patterns, s.learning_rate, trial_order is None, logistic, slope)
     fit = Fit(weights.copy(), np.empty((s.networks, s.epochs)))
     states = keys(s.seed, "order", s.networks)
-    run(learn, (fit.weights, orders.astype(np.uint32, "C"), states, fit.sse), lesson)
+    lanes = WIDE if s.networks > len(WIDE) and weights[0].size < SMALL else NARROW
+    run(learn, (fit.weights, orders.astype(np.uint32, "C"), states, fit.sse), lesson, lanes)
     if not (np.isfinite(fit.weights).all() and np.isfinite(fit.sse).all()):
         raise ValueError(
             f"Training became non-finite: learning_rate = {s.learning_rate} is too large for "

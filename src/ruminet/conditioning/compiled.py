@@ -9,18 +9,15 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
 import ruminet.fast.draws  # noqa: F401 (lets kernels call the shuffle)
 from ruminet.conditioning.rule import Rule, blank, summed
 from ruminet.conditioning.rules import RULES
 from ruminet.conditioning.schedule import plainly
-from ruminet.fast.compiling import kernel
+from ruminet.fast.compiling import helper, kernel
 from ruminet.fast.running import run
 
-# A rule allocates nothing, so numba need not count references to its arrays, which would take
-# longer than its arithmetic.
-_helper = cache(register_jitable(error_model="numpy", forceinline=True, _nrt=False))
+_helper = cache(helper)
 
 
 def is_built_in(rule: Rule) -> bool:

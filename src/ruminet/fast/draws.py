@@ -29,6 +29,5 @@ def normals(noise: Any, states: Any) -> None:
         for index in range(LANES):
             drawn = bits(states, index)
             for k in range(5):
-                values[5 * five + k, index] = QUANTILES[
-                    drawn >> np.uint64(12 * k) & np.uint64(4095)
-                ]
+                rank = drawn >> np.uint64(12 * k) & np.uint64(4095)
+                values[np.uint64(5 * five + k), index] = QUANTILES[rank]

@@ -1,100 +1,62 @@
-"""A number type for numba that holds one value for each of several networks.
+"""Numbers for numba that hold one value for each of several networks, and arrays of them.
 
 Arithmetic on such a number is one vector instruction, so a kernel reads as the equations of a
-single network while it runs `LANES` of them. Lanes never mix: a network's result does not depend
-on its neighbours. `compiling.py` compiles the kernels, and `running.py` runs them.
+single network while it runs `LANES` of them. A network's result does not depend on its neighbours.
+`compiling.py` compiles the kernels, and `running.py` runs them.
 """
 
 import math
-import operator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.core.errors import TypingError
 
-from ruminet.fast.compiling import helper
+from ruminet.fast.arithmetic import Lanes, instruction
+from ruminet.fast.compiling import helper, maker
 
 LANES = 8
+# A wide number suits a network so small that each step would otherwise wait for the last. These
+# are tuples because a tuple's length is known when compiling.
+NARROW, WIDE = (0,) * LANES, (0,) * (4 * LANES)
 intrinsic: Any = extending.intrinsic  # its declared type hides that callers omit the first argument
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-_INTEGERS = ir.VectorType(ir.IntType(64), LANES)
-
-
-class _Lanes(types.Type):
-    pass
-
-
-_NUMBER = _Lanes("lanes")
-
-
-@register_model(_Lanes)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
-
-
-def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    """The arguments as vectors: an ordinary number is repeated in every lane."""
-    vectors = []
-    for kind, value in zip(signature.args, values, strict=True):
-        if kind != _NUMBER:
-            value = context.cast(builder, value, kind, types.float64)
-            first = builder.insert_element(_VECTOR(ir.Undefined), value, ir.IntType(32)(0))
-            value = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-        vectors.append(value)
-    return vectors
-
-
-def _define(function: Any, instruction: Any) -> None:
-    """Teach numba a function of two numbers, of which one or both have lanes."""
-
-    @type_callable(function)
-    def result(_: Any) -> Any:
-        return lambda a, b: _NUMBER if _NUMBER in (a, b) else None
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return instruction(builder, *_vectors(context, builder, signature, values))
-
-    for kinds in (_Lanes, _Lanes), (_Lanes, types.Number), (types.Number, _Lanes):
-        lower_builtin(function, *kinds)(lower)
-
-
-for _name, _code in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
-    for _prefix in "", "i":
-        # "contract" lets a product and a sum fuse; nothing is reordered.
-        _define(
-            getattr(operator, _prefix + _name),
-            lambda builder, a, b, code=_code: getattr(builder, code)(a, b, flags=["contract"]),
-        )
-# Like Python's own, these keep a NaN in the first argument.
-_define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
-_define(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a))
 
 
 @intrinsic
 def spread(_: Any, value: Any) -> Any:
-    """An ordinary number, repeated in every lane."""
-    return _NUMBER(value), lambda *arguments: _vectors(*arguments)[0]
+    """An ordinary number, repeated in each of the `LANES`."""
+    kind = Lanes(LANES)
+    return kind(value), lambda context, builder, s, args: context.cast(builder, *args, value, kind)
+
+
+def _plain(number: Any) -> Lanes:
+    """The type of a number once it is worked out. numba first tries a sum as the 0 it starts as."""
+    if not isinstance(number, Lanes):
+        raise TypingError(f"{number} has no lanes")
+    return Lanes(number.count)
+
+
+@intrinsic
+def rounded(_: Any, number: Any) -> Any:
+    """A product, worked out now and not as part of a later sum."""
+    kind = _plain(number)
+    return kind(kind), lambda context, builder, signature, args: args[0]
 
 
 @intrinsic
 def lane(_: Any, number: Any, index: Any) -> Any:
     """The value in one lane."""
-    return types.float64(number, index), lambda c, builder, s, args: builder.extract_element(*args)
+    signature = types.float64(_plain(number), index)
+    return signature, lambda context, builder, signature, args: builder.extract_element(*args)
 
 
 @intrinsic
 def sqrt(_: Any, number: Any) -> Any:
     """The square root in every lane."""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{LANES}f64"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-    return _NUMBER(number), build
+    kind = _plain(number)
+    return kind(kind), lambda context, builder, signature, args: instruction(builder, "sqrt", *args)
 
 
 @helper
@@ -106,44 +68,54 @@ def greatest(number: Any) -> Any:
     return found
 
 
-@intrinsic
-def _view(_: Any, array: Any) -> Any:
-    """The same memory with another element type; see `floats` and `zeros`."""
-    packing = array.dtype != _NUMBER
-    kind = array.copy(
-        dtype=_NUMBER if packing else types.float64, ndim=array.ndim + (-1 if packing else 1)
+def _view(context: Any, builder: Any, signature: Any, values: Any, *more: int) -> Any:
+    """The first argument's memory, with the result's type of element and the second's shape."""
+    given, wanted = signature.args[0], signature.return_type
+    old = context.make_array(given)(context, builder, values[0])
+    new = context.make_array(wanted)(context, builder)
+    shape = [*cgutils.unpack_tuple(builder, values[1]), *map(cgutils.intp_t, more)]
+    strides = [cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(wanted.dtype)))]
+    for size in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], size))
+    data = builder.bitcast(old.data, new.data.type)
+    context.populate_array(
+        new, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=old.meminfo
     )
+    if context.enable_nrt:
+        context.nrt.incref(builder, given, values[0])
+    return new._getvalue()
+
+
+@intrinsic
+def shaped(_: Any, array: Any, shape: Any) -> Any:
+    """`array.reshape(shape)`, but the compiler still knows the shape, and so indexes faster."""
+    return array.copy(ndim=len(shape))(array, types.UniTuple(types.intp, len(shape))), _view
+
+
+@intrinsic
+def floats(_: Any, array: Any) -> Any:
+    """An array of lane numbers seen as floats, with the lane as its last index."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        old = context.make_array(array)(context, builder, values[0])
-        new = context.make_array(kind)(context, builder)
-        shape, strides = (cgutils.unpack_tuple(builder, each) for each in (old.shape, old.strides))
-        context.populate_array(
-            new,
-            data=builder.bitcast(old.data, new.data.type),
-            shape=[*shape, cgutils.intp_t(LANES)][: kind.ndim],
-            strides=[*strides, cgutils.intp_t(8)][: kind.ndim],
-            itemsize=8 * LANES if packing else 8,
-            meminfo=old.meminfo,
-        )
-        context.nrt.incref(builder, array, values[0])
-        return new._getvalue()
+        shape = context.make_array(array)(context, builder, values[0]).shape
+        return _view(context, builder, signature, (values[0], shape), array.dtype.count)
 
-    return kind(array), build
+    return array.copy(dtype=types.float64, ndim=array.ndim + 1)(array), build
 
 
-@helper
-def floats(array: Any) -> Any:
-    """An array of lane numbers seen as floats, with the lane as its last index."""
-    return _view(array)
+@intrinsic
+def bundled(_: Any, array: Any, shape: Any, lanes: Any) -> Any:
+    """An array's memory seen as numbers of so many `lanes`, which is `NARROW` or `WIDE`."""
+    return types.Array(Lanes(len(lanes)), len(shape), "C")(array, shape, lanes), _view
 
 
-@helper
-def zeros(size: int) -> Any:
+@maker
+def zeros(size: int, lanes: tuple[int, ...] = NARROW) -> Any:
     """A flat array of lane numbers, aligned in memory as vector instructions need."""
-    memory = np.zeros((size + 1) * LANES)
-    start = (LANES - np.int64(memory.ctypes.data) // 8 % LANES) % LANES
-    return _view(memory[start : start + size * LANES].reshape(size, LANES))
+    count = len(lanes)
+    memory = np.zeros((size + 1) * count)
+    start = (count - np.int64(memory.ctypes.data) // 8 % count) % count
+    return bundled(memory[start:], (size,), lanes)
 
 
 @intrinsic
@@ -151,10 +123,11 @@ def _as_exponent(_: Any, number: Any) -> Any:
     """The float whose exponent field is the lowest bits of `number`."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits = builder.bitcast(values[0], _INTEGERS)
-        return builder.bitcast(builder.shl(bits, _INTEGERS([52] * LANES)), _VECTOR)
+        integers = ir.VectorType(ir.IntType(64), number.count)
+        shifted = builder.shl(builder.bitcast(values[0], integers), integers(52))
+        return builder.bitcast(shifted, values[0].type)
 
-    return _NUMBER(number), build
+    return _plain(number)(number), build
 
 
 _ROUND = 1.5 * 2.0**52 + 1023  # adding this leaves round(x) + the exponent's bias in the low bits
@@ -166,16 +139,16 @@ def tanh_begin(x: Any) -> tuple[Any, Any]:
     """r and 2^k, where x = k log(2) / 2 + r and r is small. Then exp(2x) is 2^k exp(2r)."""
     shifted = x * (1 / _HALF_LOG_2) + _ROUND
     limited = max(min(shifted, _ROUND + 60), _ROUND - 60)  # beyond this, tanh rounds to ±1
-    return x - (shifted - _ROUND) * _HALF_LOG_2, _as_exponent(limited)
+    return rounded(x) - (shifted - _ROUND) * _HALF_LOG_2, _as_exponent(limited)
 
 
 @helper
 def tanh_end(r: Any, power: Any) -> Any:
     """tanh x, with exp(2r) as (even + odd) / (even - odd), Padé's approximant of degree five."""
-    square = r * r
+    square = rounded(r * r)
     even = 63.0 + square * (28.0 + square)
-    odd = r * (63.0 + square * (7.0 + square * (1 / 15)))
-    above, below = power * (even + odd), even - odd
+    odd = rounded(r * (63.0 + square * (7.0 + square * (1 / 15))))
+    above, below = rounded(power * (even + odd)), even - odd
     return (above - below) / (above + below)
 
 

@@ -2,23 +2,25 @@
 
 import math
 import multiprocessing
+import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
 from tqdm import tqdm
 
-from ruminet.fast.compiling import ready
+from ruminet.fast.lanes import LANES
 
 # Networks in one call of a kernel. Fewer would leave lanes idle while the last slow learners of
 # each batch finish.
 BATCH = 512
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-BRIEF, LONG, HOUR = 0.05, 3, 3600  # seconds: not worth a thread; worth a bar; worth a warning
+BRIEF, LONG, HOUR = 0.05, 3, 3600  # seconds: too short to interrupt; worth a bar; worth a warning
 # A flag that a pool of ours gives its threads, so that it can end the kernels that they run.
 STOP: ContextVar[np.ndarray | None] = ContextVar("stop", default=None)
 
@@ -27,13 +29,15 @@ def run(
     compiled: Any,
     each: Sequence[np.ndarray],
     *shared: Any,
+    together: int = LANES,
     seconds: float | None = None,
     finished: Callable[[], Any] | None = None,
 ) -> None:
     """Call `compiled(*each, *shared)` on batches of networks, side by side.
 
     The arrays in `each` have one row per network. Results are written into those of them that
-    are contiguous. NUMBA_NUM_THREADS sets the number of threads.
+    are contiguous. NUMBA_NUM_THREADS sets the number of threads, and each needs as many networks
+    as the kernel takes `together`.
 
     For work that may be long, give the most `seconds` that one core should need, and a function
     that counts the networks that are `finished`. The kernel then gets a last argument, `stop`,
@@ -46,42 +50,52 @@ def run(
         )
     stop = np.zeros(1, bool) if (given := STOP.get()) is None else given
     shared = shared if seconds is None else (*shared, stop)
-
-    def arguments(start: int, end: int) -> list[Any]:
-        return [*(np.require(array[start:end], None, ["C", "W"]) for array in each), *shared]
-
-    ready(compiled, *arguments(0, 0))
     networks = len(each[0])
     # A worker of somebody else's pool has no cores to spare.
     alone = threading.current_thread() is threading.main_thread()
     alone &= multiprocessing.parent_process() is None
-    threads = min(THREADS if alone else 1, math.ceil(networks / 8))
-    batches = threads * math.ceil(networks / (threads * BATCH))
-    edges = [networks * n // batches for n in range(batches + 1)]
+    threads = min(THREADS if alone else 1, math.ceil(networks / together))
+    count = threads * math.ceil(networks / (threads * BATCH))
+    batches = [(networks * n // count, networks * (n + 1) // count) for n in range(count)]
 
-    def batch(n: int) -> None:
-        compiled(*arguments(edges[n], edges[n + 1]))
+    def batch(start: int, end: int) -> None:
+        compiled(*(np.require(array[start:end], None, ["C", "W"]) for array in each), *shared)
 
-    if not alone or (threads == 1 and (seconds or 0) < BRIEF):
-        for n in range(batches):
-            batch(n)
+    # This thread takes its share only of brief work: it cannot hear Ctrl-C from inside a kernel.
+    own = batches[::threads] if (seconds or 0) < BRIEF or not alone else []
+    if own == batches:
+        for edges in own:
+            batch(*edges)
         if stop[0]:
             raise KeyboardInterrupt
         return
-    # This thread only waits, because it could not hear Ctrl-C from inside a kernel.
-    hours = (seconds or 0) / threads / HOUR
+    batch(0, 0)  # compiles
+    jobs = [_pool(os.getpid()).submit(batch, *edges) for edges in batches if edges not in own]
+    try:
+        for edges in own:
+            batch(*edges)
+        if finished:
+            _show_progress(jobs, (seconds or 0) / threads / HOUR, networks, finished)
+        for job in jobs:
+            job.result()
+    finally:
+        stop[0] = True
+        wait([job for job in jobs if not job.cancel()])
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Starting threads takes longer than many a job. A forked process needs threads of its own."""
+    return ThreadPoolExecutor(THREADS)
+
+
+def _show_progress(
+    jobs: list[Future[None]], hours: float, networks: int, finished: Callable[[], Any]
+) -> None:
     notice = f"This may take up to {hours:.0f} h" if hours >= 1 else None
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            jobs = [pool.submit(batch, n) for n in range(batches)]
-            if wait(jobs, timeout=0 if notice else LONG).not_done and finished:
-                with tqdm(desc=notice, total=networks, unit=" networks", smoothing=0) as bar:
-                    while wait(jobs, timeout=1).not_done:
-                        bar.n = finished()
-                        bar.refresh()
-                    bar.n = networks
-            for job in jobs:
-                job.result()
-        finally:
-            stop[0] = True
-            pool.shutdown(cancel_futures=True)
+    if wait(jobs, timeout=0 if notice else LONG).not_done:
+        with tqdm(desc=notice, total=networks, unit=" networks", smoothing=0) as bar:
+            while wait(jobs, timeout=1).not_done:
+                bar.n = finished()
+                bar.refresh()
+            bar.n = networks

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ruminet.network import archive
-from ruminet.network.layout import Loop, split
+from ruminet.network.layout import USUAL_SIZE, Loop, split
 from ruminet.network.lexicon import Lexicon
 from ruminet.network.parameters import NEGATIVE, VALENCES, FixedModel, FixedTraining
 from ruminet.network.plain import Layers
@@ -104,7 +104,8 @@ class Ensemble:
         sizes = m.input_units, m.hidden_units, m.semantic_units
         keep, k_input, feedback = m.coefficients
         keep, own = (keep, 0.0) if m.memory == "net_input" else (0.0, keep)
-        return Loop(*sizes, keep, k_input, feedback, noise, own, m.gain)
+        usual = (True,) if sizes == USUAL_SIZE else ()
+        return Loop(*sizes, keep, k_input, feedback, noise, own, m.gain, usual)
 
     def own(self, draw: Callable[[int], np.ndarray]) -> np.ndarray:
         """Each network's own row of `draw(rows)`, whichever others it is selected with."""

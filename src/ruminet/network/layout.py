@@ -2,7 +2,12 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ruminet.network.plain import Layers
+
+# The default layer sizes. They stand here because a kernel is compiled anew if this file changes.
+USUAL_SIZE = 18, 12, 18
 
 
 class Loop(NamedTuple):
@@ -17,20 +22,25 @@ class Loop(NamedTuple):
     noise: float
     own: float  # the weight of a semantic unit's last activity
     gain: float  # a unit of activity y sends gain · y + 1 − gain
+    # These two are () for no and (True,) for yes, because a tuple's length is known when compiling.
+    usual_size: tuple[bool, ...] = ()
+    divided: tuple[bool, ...] = ()  # among the lanes, so that the sizes count eights of units
 
 
-def split(flat: Any, loop: Loop) -> Layers:
+def split(flat: Any, loop: Loop, shaped: Any = np.reshape) -> Layers:
     """Views of the layers that lie one after another along the first axis of `flat`."""
-    i, h, s, rest = loop.inputs, loop.hidden, loop.semantic, flat.shape[1:]
-    a = h * i
-    b = a + h + s * h
+    h, s, rest = loop.hidden, loop.semantic, flat.shape[1:]
+    senders = 8 if loop.divided else 1  # in each number of a sending layer
+    from_x, from_h = senders * loop.inputs, senders * h
+    a = h * from_x
+    b = a + h + s * from_h
     c = b + 3 * s
     return Layers(
-        flat[:a].reshape((h, i) + rest),
+        shaped(flat[:a], (h, from_x) + rest),
         flat[a : a + h],
-        flat[a + h : b].reshape((s, h) + rest),
+        shaped(flat[a + h : b], (s, from_h) + rest),
         flat[b : b + s],
-        flat[b + s : c].reshape((2, s) + rest),
+        shaped(flat[b + s : c], (2, s) + rest),
         flat[c : c + 2],
-        flat[c + 2 :].reshape((s, 2) + rest),
+        shaped(flat[c + 2 :], (s, 2) + rest),
     )

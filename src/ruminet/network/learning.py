@@ -44,9 +44,12 @@ def order_states(ensemble: Ensemble, stage: Stage) -> np.ndarray:
 def go_through(ensemble: Ensemble, stage: Stage) -> Ensemble:
     """The ensemble after one more stage. Only the first training stops at the criterion."""
     # Not above: the lab plans its stages with this file, and has no numba.
+    from ruminet.fast.lanes import LANES
     from ruminet.fast.running import run
-    from ruminet.network import kernels
-    from ruminet.network.equations import Rule
+    from ruminet.fast.tiles import padded
+    from ruminet.network.kernels import dividing
+    from ruminet.network.kernels.equations import Rule
+    from ruminet.network.kernels.training import train
 
     training, first = stage.training, stage.name == "training"
     presentations = presentations_of(stage)
@@ -72,14 +75,22 @@ def go_through(ensemble: Ensemble, stage: Stage) -> Ensemble:
     weights, done = ensemble.weights.copy(), np.zeros(len(ensemble), np.int64)
     errors = np.full((len(ensemble), training.max_epochs if first else 0, 2), np.nan)
     converged = np.zeros(len(ensemble), bool)
-    patterns = ensemble.inputs, ensemble.meanings, ensemble.targets[..., -2:].astype(float)
+    inputs, places = ensemble.inputs, np.arange(ensemble.model.size)[None]
+    if dividing.suits(loop, len(ensemble), ensemble.model.size):
+        loop, places = dividing.divide(loop, ensemble.model.size)
+        inputs = padded(inputs)
+    patterns = padded(np.dstack([inputs, ensemble.meanings]))
+    feelings = ensemble.targets[..., -2:].astype(float)
     run(
-        kernels.train,
-        (weights, *patterns, states, stage.epochs, errors, done, converged),
+        train,
+        (weights, patterns, feelings, states, stage.epochs, errors, done, converged),
         presentations,
+        places,
+        ensemble.model.semantic_units,
         loop if stage.feedback else loop._replace(feedback=0.0),
         rule,
         training.criterion if first else 0.0,
+        together=1 if loop.divided else LANES,
         seconds=seconds_to_learn(
             ensemble.model, presentations[:, 1].max(), len(presentations) * stage.epochs.sum()
         ),

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ruminet.fast.draws import keys, stream
 from ruminet.fast.running import run
-from ruminet.network import kernels
 from ruminet.network.ensemble import Ensemble
+from ruminet.network.kernels.testing import MATCHES, race, record
 from ruminet.network.lexicon import random_patterns
 from ruminet.network.parameters import MOST_BYTES, VALENCES, Task, check_match, check_size
 from ruminet.network.schedule import whole_numbers
@@ -43,14 +43,14 @@ def _race(
     states = ensemble.own(lambda rows: keys(ensemble.seed, purpose, rows, limits.shape[1]))
     winners, times = np.full((networks, trials), -1), np.zeros((networks, trials), np.int64)
     run(
-        kernels.race,
+        race,
         (ensemble.weights, inputs, answers, states, limits, winners, times),
         ensemble.loop(task.unit_noise),
         lexical,
         task.duration,
         task.threshold,
         task.counter_noise,
-        kernels.MATCHES.index(task.match),
+        MATCHES.index(task.match),
         seconds=_seconds(ensemble.model.semantic_units + answers.shape[1], limits.sum()),
         finished=lambda: np.count_nonzero(times[:, -1]),
     )
@@ -182,5 +182,5 @@ def activity(
         (ensemble.weights, inputs, stored),
         _seconds(shape[3], shape[0] * shape[1] * at[-1]),
     )
-    run(kernels.record, each, ensemble.loop(), duration, at, starts, seconds=seconds)
+    run(record, each, ensemble.loop(), duration, at, starts, seconds=seconds)
     return Activity(stored[..., :-2], stored[..., -2:])

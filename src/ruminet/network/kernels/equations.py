@@ -1,4 +1,6 @@
-"""The network's equations, in the symbols of the book. Every number holds several networks.
+"""The network's equations, in the symbols of the book.
+
+Every number holds several networks, or else several units of one; see `dividing.py`.
 
 The book's loop, u = keep · u + input · g · B h + feedback · D v, is linear. So u need not be kept
 for each unit: it is G · B h + D V, where G and V are traces of the gate g and the valence v.
@@ -7,14 +9,13 @@ If units keep their activity instead, the traces keep nothing, and u gains a ter
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ruminet.fast.compiling import helper
-from ruminet.fast.lanes import spread, tanh, tanh_begin, tanh_end, zeros
-from ruminet.network.layout import Loop, split
+from ruminet.fast.compiling import helper, maker
+from ruminet.fast.lanes import LANES, lane, shaped, spread, tanh, tanh_begin, tanh_end, zeros
+from ruminet.fast.tiles import add_product
+from ruminet.network.layout import USUAL_SIZE, Loop, split
 from ruminet.network.plain import Layers
 
-helper(split)
+maker(split)
 
 
 class Rule(NamedTuple):
@@ -38,7 +39,6 @@ class Span(NamedTuple):
     last: int  # of the longest lane
     counted: int  # the first pass whose error counts
     earliest: int  # the first pass that any error reaches
-    shares: Any  # for each pass, twice the share of the error that is taken on it
 
 
 class Units(NamedTuple):
@@ -51,14 +51,15 @@ class Units(NamedTuple):
     s: Any
     v: Any
     spare: Any
+    shares: Any  # of error signals: twice the share of the error that is taken on each pass
 
 
-@helper
-def units(loop: Loop, rows: int) -> Units:
+@maker
+def units(loop: Loop, rows: int, inputs: int) -> Units:
     n = loop.semantic
-    s, v = zeros(rows * n).reshape(rows, n), zeros(rows * 2).reshape(rows, 2)
-    trace = zeros(rows * 3).reshape(rows, 3)
-    return Units(zeros(loop.inputs), zeros(loop.hidden), zeros(n), trace, s, v, zeros(n))
+    s, v = shaped(zeros(rows * n), (rows, n)), shaped(zeros(rows * 2), (rows, 2))
+    trace = shaped(zeros(rows * 3), (rows, 3))
+    return Units(zeros(inputs), zeros(loop.hidden), zeros(n), trace, s, v, zeros(n), zeros(rows))
 
 
 @helper
@@ -69,13 +70,29 @@ def is_usual(loop: Loop) -> bool:
 @helper
 def usual(loop: Loop) -> Loop:
     """The same loop, if it `is_usual`, but with constants that the compiler can leave out."""
-    sizes = loop.inputs, loop.hidden, loop.semantic
-    return Loop(*sizes, loop.keep, loop.input, loop.feedback, loop.noise, 0.0, 1.0)
+    sizes, form = (loop.inputs, loop.hidden, loop.semantic), (loop.usual_size, loop.divided)
+    return Loop(*sizes, loop.keep, loop.input, loop.feedback, loop.noise, 0.0, 1.0, *form)
+
+
+@helper
+def pinned(loop: Loop) -> Loop:
+    """The same loop, with the usual sizes as constants, so that the compiler can unroll it."""
+    return Loop(*(USUAL_SIZE + loop[3:])) if loop.usual_size else loop
 
 
 @helper
 def sent(y: Any, gain: float) -> Any:
     return gain * y - (gain - 1)
+
+
+@helper
+def plus(total: Any, a: Any, b: Any, loop: Loop) -> Any:
+    """One step of a sum over semantic units: total + a · b, for every lane's unit if divided."""
+    if not loop.divided:
+        return total + a * b
+    for k in range(LANES):
+        total += spread(lane(a, k)) * lane(b, k)
+    return total
 
 
 @helper
@@ -88,25 +105,21 @@ def read(w: Layers, y: Units, loop: Loop) -> None:
         for i in range(loop.inputs):
             y.x[i] = sent(y.x[i], loop.gain)
     for j in range(loop.hidden):
-        net = w.a[j]
-        for i in range(loop.inputs):
-            net += w.A[j, i] * y.x[i]
-        y.h[j] = net
+        y.h[j] = w.a[j]
+    add_product(y.h, w.A, y.x, loop.divided)
     for j in range(loop.hidden):
         y.h[j] = sent(tanh(y.h[j]), loop.gain)
     for j in range(loop.semantic):
-        net = spread(0)
-        for i in range(loop.hidden):
-            net += w.B[j, i] * y.h[i]
-        y.Bh[j], y.s[0, j] = net, spread(0)
+        y.Bh[j] = y.s[0, j] = spread(0)
+    add_product(y.Bh, w.B, y.h, loop.divided)
     y.v[0, 0] = y.v[0, 1] = y.trace[0, 0] = y.trace[0, 1] = y.trace[0, 2] = spread(0)
 
 
 @helper
-def _noisy(net: Any, loop: Loop, noise: Any, unit: int) -> Any:
+def _noisy(net: Any, loop: Loop, noise: Any, j: int) -> Any:
     if noise is None:  # known when compiling, so it costs nothing
         return net
-    return net + loop.noise * noise[unit]
+    return net + loop.noise * noise[j]
 
 
 @helper
@@ -136,8 +149,8 @@ def _one_pass(w: Layers, y: Units, loop: Loop, g: bool, noise: Any, old: int, ne
     for j in range(loop.semantic):
         y.s[new, j] = s = tanh_end(y.s[new, j], y.spare[j])
         s = sent(s, loop.gain)
-        net_0 += w.C[0, j] * s
-        net_1 += w.C[1, j] * s
+        net_0 = plus(net_0, w.C[0, j], s, loop)
+        net_1 = plus(net_1, w.C[1, j], s, loop)
     y.v[new, 0], y.v[new, 1] = tanh(net_0), tanh(net_1)
 
 
@@ -150,12 +163,22 @@ def backpropagate(
     `target` has the semantic targets, then the two for valence. If errors do not go back through
     time, `d.trace` gets what each pass itself added to the traces.
     """
+    if is_usual(loop):
+        _backpropagate(w, y, d, target, usual(loop), rule, span)
+    else:
+        _backpropagate(w, y, d, target, loop, rule, span)
+
+
+@helper
+def _backpropagate(
+    w: Layers, y: Units, d: Units, target: Any, loop: Loop, rule: Rule, span: Span
+) -> None:
     n, top = loop.semantic, 1 + rule.flat_spot  # the slope of f is top − f²
     back = loop.gain if rule.through_time else 0.0
     feedback, own = back * loop.feedback, back * loop.own
     later_0 = later_1 = spread(0)  # what later passes blame on each V
     for t in range(span.last, span.earliest - 1, -1):
-        share = span.shares[t]
+        share = d.shares[t]
         v_0, v_1, rate = y.v[t, 0], y.v[t, 1], share * rule.valence_rate
         d.v[t, 0] = d_0 = (feedback * later_0 + rate * (target[n] - v_0)) * (top - v_0 * v_0)
         d.v[t, 1] = d_1 = (feedback * later_1 + rate * (target[n + 1] - v_1)) * (top - v_1 * v_1)
@@ -169,61 +192,7 @@ def backpropagate(
             if own and t < span.last:
                 blame += own * d.s[t + 1, j]
             d.s[t, j] = d_s = blame * (top - s * s)
-            later_0 += w.D[j, 0] * d_s
-            later_1 += w.D[j, 1] * d_s
+            later_0 = plus(later_0, w.D[j, 0], d_s, loop)
+            later_1 = plus(later_1, w.D[j, 1], d_s, loop)
         for k in range(0 if rule.through_time else 3):
             d.trace[t, k] = y.trace[t, k] - loop.keep * y.trace[t - 1, k]
-
-
-@helper
-def _move(now: Any, other: Any, at: Any, step: Any, mu: float) -> None:
-    """Δw = step + μ Δw_previous. `other` holds the weight's last value, and receives its next."""
-    other[at] = now[at] + mu * (now[at] - other[at]) + step
-
-
-@helper
-def update(
-    w: Layers, other: Layers, y: Units, d: Units, loop: Loop, rule: Rule, span: Span, mu: float
-) -> None:
-    """The delta rule: a weight's step is its unit's δ times its input, summed over the passes.
-
-    With a momentum `mu` of −1, the steps are simply added to what `other` holds.
-    """
-    trace = y.trace if rule.through_time else d.trace
-    passes = range(np.uint64(span.earliest), np.uint64(span.last + 1))  # unsigned indexes faster
-    c_0 = c_1 = spread(0)
-    for t in passes:
-        c_0 += d.v[t, 0]
-        c_1 += d.v[t, 1]
-    _move(w.c, other.c, 0, rule.learn_biases * c_0, mu)
-    _move(w.c, other.c, 1, rule.learn_biases * c_1, mu)
-    for j in range(loop.semantic):
-        C_0 = C_1 = spread(0)
-        for t in passes:
-            C_0 += d.v[t, 0] * y.s[t, j]
-            C_1 += d.v[t, 1] * y.s[t, j]
-        if loop.gain != 1:  # from the activity to what was sent
-            C_0, C_1 = c_0 + loop.gain * (C_0 - c_0), c_1 + loop.gain * (C_1 - c_1)
-        _move(w.C, other.C, (0, j), C_0, mu)
-        _move(w.C, other.C, (1, j), C_1, mu)
-    d.h[:] = spread(0)
-    for j in range(loop.semantic):
-        b = D_0 = D_1 = d_Bh = spread(0)
-        for t in passes:
-            b += d.s[t, j]
-            D_0 += d.s[t, j] * trace[t, 0]
-            D_1 += d.s[t, j] * trace[t, 1]
-            d_Bh += d.s[t, j] * trace[t, 2]
-        _move(w.b, other.b, j, rule.learn_biases * b, mu)
-        _move(w.D, other.D, (j, 0), D_0, mu)
-        _move(w.D, other.D, (j, 1), D_1, mu)
-        for i in range(loop.hidden):
-            weight = w.B[j, i]
-            _move(w.B, other.B, (j, i), d_Bh * y.h[i], mu)
-            d.h[i] += weight * d_Bh
-    for j in range(loop.hidden):
-        h = (y.h[j] - (1 - loop.gain)) * (1 / loop.gain)  # the activity that sent y.h
-        d_h = loop.gain * d.h[j] * (1 + rule.flat_spot - h * h)
-        _move(w.a, other.a, j, rule.learn_biases * d_h, mu)
-        for i in range(loop.inputs):
-            _move(w.A, other.A, (j, i), d_h * y.x[i], mu)

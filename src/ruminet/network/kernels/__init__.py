@@ -1,0 +1,1 @@
+"""The compiled twin of `plain.py`, which takes many networks at a time."""
