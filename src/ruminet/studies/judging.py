@@ -13,6 +13,7 @@ from ruminet.studies.study import Study
 from ruminet.studies.verdicts import Finding
 
 GRADES = ("diagnostic", "not specific", "true by construction", "ungraded")
+RECALLS = 32  # results: taken in order, and without controls, claims need few older ones
 
 
 def attempt(
@@ -26,19 +27,19 @@ def attempt(
 
 
 def finding(study: Study, claim: str) -> Finding:
-    return study.once(attempt, claim, PROTOCOLS[claim].measure, study)
+    return study.keep(attempt, claim, PROTOCOLS[claim].measure, study)
 
 
 def first_finding(study: Study, claim: str) -> Finding | None:
     """What an amended claim's first protocol gives."""
     first = PROTOCOLS[claim].first
-    return study.once(attempt, claim, first, study) if first else None
+    return study.keep(attempt, claim, first, study) if first else None
 
 
 def control_finding(study: Study, claim: str) -> Finding | None:
     """What the claim's own test gives when its supposed cause is taken away."""
     control = PROTOCOLS[claim].control
-    return finding(study.once(control, study), claim) if control else None
+    return finding(study.keep(control, study), claim) if control else None
 
 
 def grade(study: Study, claim: str) -> str:
@@ -89,7 +90,7 @@ def judge(
     for name in names or [""]:
         if name not in CLAIMS:
             raise ValueError(f"Unknown claim {name!r:.60}. {suggestion(name, CLAIMS)}")
-    study = Study(Specification(**parameters))
+    study = Study(Specification(**parameters), recalls=None if controls else RECALLS)
     judged = table(study, names, controls)
     study.forget()
     return judged

@@ -1,7 +1,7 @@
 """One specification, taken through whatever is asked of it, with nothing done twice."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, ParamSpec, Self, TypeVar
 
 import numpy as np
@@ -21,25 +21,35 @@ class Study:
     """The networks of the specification `p`: healthy, overtrained or ruminating, and tested.
 
     A study shares its memory with its variants, so conditions that coincide are run once.
+    `recalls` limits how many results it holds.
 
     >>> study = Study(Specification(networks=8))
     >>> study.variant(weighting="summed").healthy is study.healthy
     True
     """
 
-    def __init__(self, p: Specification, shares_with: "Study | None" = None) -> None:
+    def __init__(
+        self, p: Specification, shares_with: "Study | None" = None, *, recalls: int | None = None
+    ) -> None:
         self.p = p.part(Specification)
         # Large ensembles are forgotten sooner, so that memory stays within the limit.
         room = max(8, int(MOST_BYTES / (p.networks * (8 * p.size + 16 * p.max_epochs))))
+        room = min(room, recalls or room)
         self._memory: Any = shares_with._memory if shares_with else lru_cache(room)(_call)
+        self._kept: Any = shares_with._kept if shares_with else cache(_call)
 
     def once(self, function: Callable[A, T], *arguments: A.args, **options: A.kwargs) -> T:
-        """Call a function, or recall what the same call gave before."""
+        """Call a function, or recall what the same call gave, if that was recent."""
         return self._memory(function, *arguments, **options)
+
+    def keep(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Like `once`, for a result that took much work but is small, and so is never forgotten."""
+        return self._kept(function, *arguments)
 
     def forget(self) -> None:
         """Free the memory now. It refers to the study, so Python would do that only much later."""
         self._memory.cache_clear()
+        self._kept.cache_clear()
 
     def variant(self, **changes: Any) -> Self:
         """The same study with some parameters changed. Its networks pair with this one's."""

@@ -41,12 +41,12 @@ def _run(name: str, measure: Measure, study: Study) -> Finding:
 
 
 def finding(study: Study, name: str) -> Finding:
-    return study.once(_run, name, MEASURES[name], study)
+    return study.keep(_run, name, MEASURES[name], study)
 
 
 def control_finding(study: Study, name: str) -> Finding:
     """What the same test gives when the supposed cause is taken away."""
-    return study.once(_run, name, CONTROLS[name], study)
+    return study.keep(_run, name, CONTROLS[name], study)
 
 
 def main_findings(study: Study) -> dict[str, Finding]:
