@@ -53,10 +53,10 @@ def _columns(
 
 def _flat(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """A table can have millions of rows, so what has the full shape already is not copied."""
-    if values.shape == shape:
-        return values.ravel()
-    full = np.empty(shape, values.dtype)
-    full[...] = values
+    full = np.array(values, copy=None, ndmin=len(shape))
+    for axis in reversed(range(len(shape))):  # with few cues, this is faster than broadcasting
+        if full.shape[axis] < shape[axis]:
+            full = full.repeat(shape[axis], axis)
     return full.ravel()
 
 
