@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+LEAST_SECONDS = 2  # for each case: a few timings of a millisecond are mostly chance
+
 
 @dataclass
 class Case:
@@ -37,7 +39,9 @@ def measure(case: Case, rounds: int = 7) -> list[dict[str, Any]]:
             case.check(ours, first[name][1])
         else:
             np.testing.assert_allclose(ours, first[name][1], 0, case.tolerance, err_msg=name)
-    turns = [[_timed(work)[0] for work in sides.values()] for _ in range(rounds)]
+    turns: list[list[float]] = []
+    while len(turns) < rounds or np.sum(turns) < LEAST_SECONDS:
+        turns.append([_timed(work)[0] for work in sides.values()])
     seconds = dict(zip(sides, np.median(turns, axis=0), strict=True))
     return [
         {

@@ -22,8 +22,11 @@ UNITS = st.integers(1, 20)
 
 def life(model, training):
     """Three networks' learning curves, and their weights after a mixed schedule."""
-    healthy = rn.train(model, training, 3, frequency={"neutral 1": 2})
-    later = rn.learn(healthy, [2, 0, 3], ruminate={"overtrained": 1}, rumination=3)
+    try:
+        healthy = rn.train(model, training, 3, frequency={"neutral 1": 2})
+        later = rn.learn(healthy, [2, 0, 3], ruminate={"overtrained": 1}, rumination=3)
+    except ValueError as error:  # a flat spot can compound until the weights overflow
+        return [str(error)]
     return healthy.errors, healthy.epochs, later.weights
 
 
@@ -50,6 +53,7 @@ def life(model, training):
 )
 def test_a_divided_network_learns_exactly_as_a_whole_one(model, training):
     whole = life(model, training)
+    assert len(whole) > 1 or "non-finite" in whole[0]
     with patch.object(dividing, "LARGE", 0):
         for found, expected in zip(life(model, training), whole, strict=True):
             np.testing.assert_array_equal(found, expected)
