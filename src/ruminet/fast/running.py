@@ -70,7 +70,8 @@ def run(
             raise KeyboardInterrupt
         return
     batch(0, 0)  # compiles
-    jobs = [_pool(os.getpid()).submit(batch, *edges) for edges in batches if edges not in own]
+    pool = _pool(os.getpid())
+    jobs = [pool.submit(batch, *edges) for edges in sorted({*batches} - {*own})]
     try:
         for edges in own:
             batch(*edges)
