@@ -6,6 +6,7 @@ from io import StringIO
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from own_chapters import any_parameters, few_examples, run
@@ -24,6 +25,13 @@ QUIET = rn.Timing(trial_sd=20)
 @pytest.fixture(scope="module")
 def study():
     return Favouring(Study(Specification(networks=256, seed=7)), 2)
+
+
+def test_the_chapter_on_depression_quotes_the_same_meta_analysis():
+    quoted = (ROOT / "book" / "depression.ipynb").read_text("utf-8").replace("−", "-")
+    for fact in facts.META_ANALYSIS:
+        figures = "{:.2f} | {:.2f} to {:.2f} |".format(*fact.human)
+        assert f"{fact.first} - {fact.second} | {figures}" in quoted
 
 
 def test_the_standard_errors_are_those_that_the_thesis_reports():
