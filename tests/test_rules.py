@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -87,6 +88,20 @@ def test_pearces_pairs_of_cues_predict_what_his_list_of_compounds_does():
     for t in range(len(x)):
         assert found[t] == exactly(likeness[t] @ gains)
         gains[t] = (0.3 if us[t] else 0.1) * (us[t] - likeness[t] @ gains)
+
+
+def test_a_rule_with_its_own_prediction_is_asked_what_each_cue_predicts():
+    def doubled(memory, x, p):
+        return 2 * memory[0] @ x
+
+    e, usual = Experiment(design=MIXED), RULES["rescorla_wagner"]
+    pairs = [
+        (replace(usual, predict=doubled), usual, 2),
+        (replace(RULES["pearce"], lone_cues_first=False), "pearce", 1),
+    ]
+    for asked, kept, times in pairs:
+        found, expected = (simulate(e, rule, {})["all"].strengths for rule in (asked, kept))
+        np.testing.assert_allclose(found, times * expected, rtol=0, atol=1e-12)
 
 
 def test_latent_cause_by_hand():

@@ -74,7 +74,12 @@ class Rule:
     shape: Callable[[int], tuple[int, int]] = lambda cues: (1, cues)
     start: Callable[[Array, Array, Array], None] = blank
     predict: Callable[[Array, Array, Array], float] = summed
-    keeps_strengths: bool = True  # whether the memory's first row is what each cue alone predicts
+    lone_cues_first: bool = False  # a short cut that a `predict` of its own may offer; see below
+
+    @property
+    def keeps_strengths(self) -> bool:
+        """Whether the memory's first row is what each cue alone predicts."""
+        return self.predict is summed or self.lone_cues_first
 
     @property
     def numbers(self) -> list[str]:

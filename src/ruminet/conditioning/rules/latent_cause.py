@@ -88,5 +88,4 @@ RULE = Rule(
     shape=lambda cues: (MOST_CAUSES + 1, 2 * cues + 2),
     predict=predict,
     learn=learn,
-    keeps_strengths=False,
 )

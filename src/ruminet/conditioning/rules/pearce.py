@@ -24,12 +24,12 @@ def predict(memory: Array, x: Array, p: Array) -> float:
 
 def learn(memory: Array, x: Array, us: float, alpha: Array, p: Array) -> None:
     beta_on, beta_off = p
-    V, M = memory[0], memory[1:]  # V is what each cue predicts alone
+    alone, M = memory[0], memory[1:]  # what each cue predicts alone, and the pairs
     beta = beta_on if us else beta_off
     change = beta * (us - predict(memory, x, p)) / max(x.sum(), 1)
     for i in range(len(x)):
         if x[i]:
-            V[i] += change
+            alone[i] += change
             for j in range(len(x)):
                 M[i, j] += change * x[j]
 
@@ -46,4 +46,5 @@ RULE = Rule(
     shape=lambda cues: (1 + cues, cues),
     predict=predict,
     learn=learn,
+    lone_cues_first=True,
 )
