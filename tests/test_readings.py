@@ -5,8 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from own_chapters import few_examples
 from reader import read
 from scipy import stats
 
@@ -134,13 +135,7 @@ def test_a_planted_influence_and_a_planted_rivalry_are_found():
     assert (often.pattern["N1"], often.pattern["W1"]) == ("some", "not measured")
 
 
-@settings(
-    max_examples=2,
-    deadline=None,
-    derandomize=True,
-    phases=[Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
+@settings(few_examples, max_examples=2)
 @given(
     seed=st.integers(0, 2**62),
     networks=st.integers(1, 9),

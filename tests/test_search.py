@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import contents, ruminet
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from own_chapters import few_examples
 from reader import read
 
 import ruminet as rn
@@ -141,13 +142,7 @@ def test_the_winner_reaches_every_chapter_that_judges_a_claim():
     assert closest().keys() - records["depression"].parameters().keys() == {"rumination_passes"}
 
 
-@settings(
-    max_examples=2,
-    deadline=None,
-    derandomize=True,
-    phases=[Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
+@settings(few_examples, max_examples=2)
 @given(seed=st.integers(0, 2**63 - 1), networks=st.integers(1, 9), steps=st.integers(0, 1))
 def test_the_chapter_says_what_its_tables_hold(tmp_path, seed, networks, steps):
     found = read(

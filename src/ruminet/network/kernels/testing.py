@@ -178,6 +178,7 @@ def record(
 
     If there are `starts`, each trial begins as if the valence units had long been held at its row.
     """
+    loop = pinned(loop)
     flat, y, n = zeros(weights.shape[1]), units(loop, 1, loop.inputs), loop.semantic
     w = split(flat, loop, shaped)
     for first in range(0, len(weights), LANES):
